@@ -19,16 +19,16 @@ needs_emulator = pytest.mark.skipif(not ON_EMULATOR, reason="needs the emulator'
 
 # Why each skeleton must fail, and some text on the line that the failure must name.
 SKELETONS = {
-    "00_vector_add/fix_relu": ("out of bounds: .* reads 16 bytes.* n = 7", "const float4 four"),
     "00_vector_add/saxpy": (r"wrong answer: y\[0\] is still", "void saxpy"),
-    "01_scan/fix_row_sums": ("shared-memory race", "sums[column] +="),
+    "00_vector_add/fix_relu": ("out of bounds: .* reads 16 bytes.* n = 7", "const float4 four"),
     "01_scan/running_max": (r"out\[0\] was never written", "void running_max"),
+    "01_scan/fix_row_sums": ("shared-memory race", "sums[column] +="),
     "02_compaction/drop_repeats": (r"out\[0\] was never written", "void drop_repeats"),
     "02_compaction/fix_sparse_rows": (r"wrong answer: found\[\d+\]\[0\] is \d+.* columns = 40", "found["),
-    "03_radix_sort/fix_row_sort": (r"wrong answer: out\[0\]\[\d\] is \d+, expected", "out[i] = key"),
     "03_radix_sort/kth_largest": (r"answer\[0\] was never written", "void kth_largest"),
-    "04_matmul_coalescing/fix_cheapest_trips": ("right, but not efficient: .* 16.5 a request", "a[row * k"),
+    "03_radix_sort/fix_row_sort": (r"wrong answer: out\[0\]\[\d\] is \d+, expected", "out[i] = key"),
     "04_matmul_coalescing/transpose": (r"out\[0\]\[0\] was never written", "void transpose"),
+    "04_matmul_coalescing/fix_cheapest_trips": ("right, but not efficient: .* 16.5 a request", "a[row * k"),
     "05_grid_reduction/argmax": (r"index\[0\] was never written", "void argmax"),
     "05_grid_reduction/fix_column_hashes": ("deadlock: .* ticket", "turn.load"),
     "06_broadcast_extension/broadcast_multiply": (r"out\[0\]\[0\] was never written", "void broadcast_multiply"),
@@ -152,6 +152,16 @@ def test_every_exercise_has_a_task_with_hints():
         assert task.count("<details>") == task.count("</details>") > 2
 
 
+@needs_emulator
+def test_exercises_come_in_the_order_of_the_lessons(skeletons):
+    taught = [
+        f"{lesson.parent.name}/{name}"
+        for lesson in sorted(ROOT.glob("[0-9][0-9]_*/README.md"))
+        for name in re.findall(r"^Edit \[`(\w+)\.cu`\]", lesson.read_text(), re.MULTILINE)
+    ]
+    assert list(skeletons) == [key for key in taught if key in SKELETONS]
+
+
 def test_every_solution_passes(shared_checkout):
     verdicts = shared_checkout.verdicts("--solutions", "--seed", "1", status=0)
     assert list(verdicts) == list(SKELETONS)
@@ -199,7 +209,7 @@ def test_a_learner_makes_progress_until_the_file_changes(checkout):
     solution = checkout.file(transpose, "solutions/").read_text()
     checkout.write(checkout.file(transpose), solution)
     shown = checkout.check("04_matmul_coalescing/", "transpose.cu", status=0).stdout
-    assert "Progress: 1 of 14" in shown and "04 [.#]" in shown and "./course check 00 fix_relu" in shown
+    assert "Progress: 1 of 14" in shown and "04 [#.]" in shown and "./course check 00 saxpy" in shown
 
     checkout.file("01_scan/running_max").unlink()
     shown = checkout.check("scan", "running_max", status=1).stdout
@@ -226,7 +236,7 @@ def test_reset_keeps_every_attempt(checkout):
     ("arguments", "cause"),
     [
         ("9", "no chapter '9'"),
-        ("01 saxpy", "no exercise 'saxpy'; it has fix_row_sums running_max"),
+        ("01 saxpy", "no exercise 'saxpy'; it has running_max fix_row_sums"),
         ("--from nowhere", "'nowhere' is not one"),
         ("--seed -1", "whole number"),
         ("--time-limit nan", "more than 0"),

@@ -60,8 +60,9 @@ class Exercise:
 
 def select(chapter: str | None = None, name: str | None = None) -> list[Exercise]:
     """All the exercises in the order of the lessons, or those of a chapter, or one."""
-    checks = sorted(ROOT.glob("[0-9][0-9]_*/exercises/checks/[!._]*.py"))
+    checks = ROOT.glob("[0-9][0-9]_*/exercises/checks/[!._]*.py")
     exercises = [Exercise(path.parents[2].name, path.stem) for path in checks]
+    exercises.sort(key=lambda each: (each.chapter, each.name.startswith("fix_"), each.name))  # Repairs come last.
     if chapter is None:
         return exercises
 
