@@ -69,7 +69,7 @@ build_emulator() {
     echo "emulate: building the emulator, once" >&2
     cmake --fresh -S "$root/common/emulator" -B "$build" >"$build/log" 2>&1 || return
   fi
-  cmake --build "$build" --target emulator_tools --parallel "$(nproc)" >"$build/log" 2>&1
+  cmake --build "$build" --target emulator_tools --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >"$build/log" 2>&1
 }
 
 # A project that has built the emulator already can name its own script.

@@ -64,3 +64,15 @@ expect 2 '' 'unknown option --fast' "$emulate" lacking.cu --fast
 expect 2 '' 'needs a value' "$emulate" lacking.cu --counters
 expect 2 '' 'whole number' "$emulate" lacking.cu --schedule-seed -1
 expect 2 '' 'would overwrite' "$emulate" lacking.cu --counters ./lacking.cu
+
+# A machine with little memory can limit the first build. This cmake only shows what it was asked to build.
+mkdir -p bin common/scripts
+cp "$emulate" common/scripts
+cat >bin/cmake <<'SH'
+#!/usr/bin/env bash
+echo "$*"
+[[ $1 != --build ]]
+SH
+chmod +x bin/cmake
+expect 2 '' '--parallel 999' \
+  env PATH="$work/bin:$PATH" EMULATOR_BUILD_SCRIPT= CMAKE_BUILD_PARALLEL_LEVEL=999 common/scripts/emulate.sh called.cu
