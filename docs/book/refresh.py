@@ -30,6 +30,8 @@ def process(root: Path, paths: list[Path], mode: Mode) -> bool:
     """Refreshes or checks the pages, and says what is amiss. Only a check fails for that."""
     passed = True
     for path in paths:
+        if not path.is_relative_to(root):
+            raise BookError(f"{path} is outside the course, which is in {root}")
         page = Page(root, path, mode)
         old, new = path.read_text(encoding="utf-8"), fill(page)
         name = path.relative_to(root)

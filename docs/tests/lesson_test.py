@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from book import BookError, listings, refresh, results, units
+from book import BookError, commands, listings, refresh, results, units
 from book.page import Mode
 
 SOURCE = """/// @file
@@ -59,6 +59,7 @@ class Chapter:
         self.root, self.folder = root, root / "01_sum"
         self.page = self.folder / "README.md"
         (self.folder / "results").mkdir(parents=True)
+        (self.folder / "CMakeLists.txt").touch()
         (self.folder / "add.cu").write_text(SOURCE)
 
     def record(self, ms=1.0, card=results.REFERENCE_CARD):
@@ -98,6 +99,12 @@ def test_a_changed_source_fails_the_check(chapter):
     assert chapter.passes()
     (chapter.folder / "add.cu").write_text(SOURCE.replace("T{}", "1"))
     assert not chapter.passes()
+
+
+def test_a_page_outside_the_course_is_refused(chapter):
+    chapter.fill("")
+    with pytest.raises(BookError, match="is outside the course"):
+        refresh.process(chapter.root / "elsewhere", [chapter.page], Mode.CHECK)
 
 
 def test_numbers_in_a_sentence_wait_for_results(chapter, capsys):
@@ -158,6 +165,14 @@ def test_a_command_must_end_as_expected(chapter):
     assert chapter.fill('output("seq 20", keep="1", head=2)') == "```console\n$ seq 20\n1\n10\n...\n```"
     with pytest.raises(BookError, match="ended with status 1, not 0"):
         chapter.fill('output("false")')
+
+
+@pytest.mark.parametrize("name", ["kernel.cu", "atomic", "build.sh.in"])
+def test_a_command_runs_again_when_a_source_changes(chapter, name):
+    for text in ("old", "new"):
+        (chapter.folder / name).write_text(text)
+        commands._sources_digest.cache_clear()
+        assert f"\n{text}\n" in chapter.fill(f'output("cat 01_sum/{name}")')
 
 
 def test_rounding_that_crosses_a_unit():
