@@ -36,7 +36,7 @@ add_library(emulator_runtime STATIC
 add_library(emulator::runtime ALIAS emulator_runtime)
 target_include_directories(emulator_runtime PUBLIC include PRIVATE "${EMULATOR_DW_INCLUDE_DIR}")
 target_link_libraries(emulator_runtime PRIVATE Boost::context nlohmann_json::nlohmann_json "${EMULATOR_DW_LIBRARY}")
-set_target_properties(emulator_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME runtime)
+set_target_properties(emulator_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Every access of every thread goes through the runtime, so it is optimised in a debug build too.
 target_compile_options(emulator_runtime PRIVATE -O2 -fno-semantic-interposition -fno-stack-protector)
 set_source_files_properties(src/reports.cpp PROPERTIES COMPILE_OPTIONS -O0) # Rarely run, and slow to optimise.
@@ -95,7 +95,5 @@ endfunction()
 if(EMULATOR_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/tests/hardware/CMakeLists.txt")
-    add_subdirectory(tests/hardware)
-  endif()
+  add_subdirectory(tests/hardware)
 endif()
