@@ -71,8 +71,7 @@ void add_shared_variable(Grid& grid, KnownRegion& known, Site site) {
     fail(FaultKind::kSharedLimit, site,
          join("uses ", grid.static_shared_bytes, " bytes of static and ", grid.dynamic_shared.bytes,
               " of dynamic shared memory, so a card would refuse the kernel. Past 48 KiB in all, the memory "
-              "must be ",
-              "dynamic and be asked for with cudaFuncSetAttribute; the most is 227 KiB."));
+              "must be dynamic and be asked for with cudaFuncSetAttribute; the most is 227 KiB."));
   }
 }
 
@@ -135,8 +134,7 @@ void report_host_access(Site site, Use use) {
   report({FaultKind::kDevicePointer, site,
           join("host code ", use == Use::kRead ? "reads" : "writes",
                " memory from cudaMalloc, which only kernels can reach. Copy it with cudaMemcpy, or allocate "
-               "it with ",
-               "cudaMallocManaged.")});
+               "it with cudaMallocManaged.")});
 }
 
 }  // namespace emulator

@@ -17,8 +17,7 @@ namespace {
 
 constexpr std::size_t kPage = std::size_t{64} << 10;  // A multiple of every system's page size.
 constexpr std::size_t kMaxGap = std::size_t{64} << 20;
-constexpr std::size_t kMaxFill = std::size_t{64}
-                                 << 20;  // Filling more would make a large, idle buffer costly.
+constexpr std::size_t kMaxFill = std::size_t{64} << 20;  // More would make a large, idle buffer costly.
 constexpr std::size_t kFreedKept = 256;
 constexpr std::size_t kNearBytes = 256;
 

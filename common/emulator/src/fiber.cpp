@@ -28,8 +28,8 @@ Fiber::Fiber(std::size_t number) {
   if (memory == MAP_FAILED) throw std::bad_alloc();
   mprotect(memory, kGuardBytes, PROT_NONE);
   stack_ = static_cast<char*>(memory);
-  top_ = stack_ + kStackBytes -
-         number % 64 * 768;  // Equal offsets would make all stacks share a few cache sets.
+  // Equal offsets would make all stacks share a few cache sets.
+  top_ = stack_ + kStackBytes - number % 64 * 768;
   start();
 }
 

@@ -141,8 +141,8 @@ struct Grid {
   Random random{0};
 
   std::deque<KnownRegion> regions;
-  std::array<const KnownRegion*, 1024>
-      hints{};                   ///< The region that a site touched last, by a hash of the site.
+  /// The region that a site touched last, by a hash of the site.
+  std::array<const KnownRegion*, 1024> hints{};
   std::size_t shared_bytes = 0;  ///< The end of the last shared variable in `regions`.
   std::size_t static_shared_bytes = 0;
   Tally tally;

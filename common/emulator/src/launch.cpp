@@ -37,8 +37,8 @@ struct Configuration {
   cudaStream_t stream;
 };
 
-thread_local std::vector<Configuration>
-    configurations;  // A stack, as working out an argument may launch a kernel.
+/// A stack, as working out an argument may launch a kernel.
+thread_local std::vector<Configuration> configurations;
 
 bool fits(dim3 size, dim3 limit) {
   return size.x - 1 < limit.x && size.y - 1 < limit.y && size.z - 1 < limit.z;

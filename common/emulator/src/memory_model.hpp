@@ -9,8 +9,8 @@ namespace emulator {
 
 /// One load or store instruction, as one warp executes it.
 struct Request {
-  std::array<std::uintptr_t, 32>
-      addresses;               ///< By lane, each a multiple of `bytes`. Only active lanes have one.
+  /// By lane, each a multiple of `bytes`. Only active lanes have one.
+  std::array<std::uintptr_t, 32> addresses;
   std::uint32_t active_lanes;  ///< Bit i is set if lane i takes part.
   unsigned bytes;              ///< For each lane: 1, 2, 4, 8 or 16.
   bool is_store;

@@ -97,8 +97,8 @@ class RaceCheck {
     Time barrier = 0;
     Time released = 0;
     Time acquired = 0;
-    std::array<std::array<Time, card::kWarpSize>, card::kWarpSize>
-        seen{};  ///< [a][b]: a is after b's past until then.
+    /// [a][b]: what lane b did before this time is ordered before lane a's present.
+    std::array<std::array<Time, card::kWarpSize>, card::kWarpSize> seen{};
   };
 
   struct Overwrite {
