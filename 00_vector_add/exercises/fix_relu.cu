@@ -1,5 +1,5 @@
 /// @file
-/// To repair: reLU, four floats at a time. The task and hints are in fix_relu.md.
+/// To repair: ReLU, four floats at a time. The task and hints are in fix_relu.md.
 /// Grade it with `./course check 00 fix_relu`.
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-"""The functions that a page's cog blocks call. docs/contributing.md shows each in use."""
+"""The functions that a page's cog blocks call. docs/contributing.md shows those for lessons in use."""
 
 import os
 import re

@@ -1,5 +1,5 @@
 /// @file
-/// A solution: reLU, four floats at a time.
+/// A solution: ReLU, four floats at a time.
 
 #include <cstddef>
 
