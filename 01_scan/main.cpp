@@ -1,7 +1,7 @@
 /// @file
 /// Chapter 01's driver.
 
-#include <optional>
+#include <tuple>
 
 #include "01_scan/baseline.hpp"
 #include "01_scan/reference.hpp"
@@ -51,16 +51,9 @@ void run(driver::Session& session) {
   }
   problem.output = [&] { return driver::Array::of(out.download()); };
 
-  const auto candidate = [&](const Step<T>& step) {
-    return driver::Candidate{step.name, step.workspace_bytes(n),
-                             [&, step](Workspace workspace, cudaStream_t stream) {
-                               step.run(in.data(), out.data(), n, kind, workspace, stream);
-                             }};
-  };
-  for (const Step<T>& step : steps<T>()) problem.steps.push_back(candidate(step));
-  if constexpr (kOnGpu) {
-    for (const Step<T>& baseline : baselines<T>()) problem.baselines.push_back(candidate(baseline));
-  }
+  const std::tuple arguments(in.data(), out.data(), n, kind);
+  problem.steps = driver::candidates(steps<T>(), arguments, n);
+  if constexpr (kOnGpu) problem.baselines = driver::candidates(baselines<T>(), arguments, n);
   session.solve(problem);
 }
 

@@ -2,6 +2,7 @@
 /// Chapter 02's driver.
 
 #include <algorithm>
+#include <tuple>
 
 #include "02_compaction/baseline.hpp"
 #include "02_compaction/compaction.hpp"
@@ -76,17 +77,9 @@ void run(driver::Session& session) {
   };
   problem.output = [&] { return driver::Array::of(out.download(0, expected.size())); };
 
-  const auto candidate = [&](const Step<T>& step) {
-    return driver::limited_candidate(
-        step.name, [&] { return step.workspace_bytes(n); },
-        [&, step](Workspace workspace, cudaStream_t stream) {
-          step.run(in.data(), out.data(), count.data(), n, workspace, stream);
-        });
-  };
-  for (const Step<T>& step : steps<T>()) problem.steps.push_back(candidate(step));
-  if constexpr (kOnGpu) {
-    for (const Step<T>& baseline : baselines<T>()) problem.baselines.push_back(candidate(baseline));
-  }
+  const std::tuple arguments(in.data(), out.data(), count.data(), n);
+  problem.steps = driver::candidates(steps<T>(), arguments, n);
+  if constexpr (kOnGpu) problem.baselines = driver::candidates(baselines<T>(), arguments, n);
   session.solve(problem);
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "03_radix_sort/baseline.hpp"
 #include "03_radix_sort/distributions.hpp"
@@ -99,16 +100,10 @@ void run(driver::Session& session) {
   };
 
   const Values moving = pairs ? Values{values_in.data(), values_out.data()} : Values{};
-  const auto candidate = [&](const Step<Key>& step) {
-    return driver::Candidate{step.name, step.workspace_bytes(n, pairs),
-                             [&, step](Workspace workspace, cudaStream_t stream) {
-                               step.run(keys_in.data(), keys_out.data(), moving, n, order, workspace, stream);
-                             }};
-  };
-  for (const Step<Key>& step : steps<Key>()) problem.steps.push_back(candidate(step));
+  const std::tuple arguments(keys_in.data(), keys_out.data(), moving, n, order);
+  problem.steps = driver::candidates(steps<Key>(), arguments, n, pairs);
   if constexpr (kOnGpu) {
-    for (const Step<Key>& baseline : baselines<Key>(order, pairs))
-      problem.baselines.push_back(candidate(baseline));
+    problem.baselines = driver::candidates(baselines<Key>(order, pairs), arguments, n, pairs);
   }
   session.solve(problem);
 }

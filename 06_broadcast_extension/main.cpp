@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <tuple>
 
 #include "06_broadcast_extension/broadcast_extension.hpp"
 #include "06_broadcast_extension/reference.hpp"
@@ -77,13 +78,9 @@ void run(driver::Session& session) {
   };
   problem.check = [&] { return device_a.check(expected); };
   problem.output = [&] { return driver::Array::of(device_a.download(), shapes.a); };
-  for (const Step<T>& step : steps<T>()) {
-    const auto add = [&, step](Workspace workspace, cudaStream_t stream) {
-      step.run({device_a.data(), layout}, {device_a.data(), layout}, {device_b.data(), shapes.b_layout},
-               workspace, stream);
-    };
-    problem.steps.push_back({step.name, step.workspace_bytes(layout, layout), add});
-  }
+  const std::tuple arguments(View<T>{device_a.data(), layout}, View<const T>{device_a.data(), layout},
+                             View<const T>{device_b.data(), shapes.b_layout});
+  problem.steps = driver::candidates(steps<T>(), arguments, layout, layout);
   const std::size_t cpu_n = std::min(n, kMaxCpuItems);
   problem.cpu.push_back({"cpu", driver::time_on_cpu([&] { add_on_cpu(0, cpu_n); }),
                          cpu_n == n ? shapes.a : driver::Shape{cpu_n}});

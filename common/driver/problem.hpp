@@ -8,6 +8,7 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "checking/compare.hpp"
@@ -29,14 +30,23 @@ struct Candidate {
   std::string unavailable{};        ///< Why it cannot run on this card or input, if it cannot.
 };
 
-/// A Candidate whose size query may refuse the size, which makes it unavailable.
-template <typename Query>
-Candidate limited_candidate(const std::string& name, Query workspace_bytes, const DeviceWork& run) {
-  try {
-    return {name, workspace_bytes(), run};
-  } catch (const std::length_error& error) {
-    return {name, 0, run, nullptr, error.what()};
+/// A Candidate for each row in a table of steps or baselines. A row's function is called with `arguments`,
+/// a workspace and a stream. Its size query is called with `size`; if that refuses, the row is unavailable.
+template <typename Table, typename... Arguments, typename... Size>
+std::vector<Candidate> candidates(const Table& table, const std::tuple<Arguments...>& arguments,
+                                  const Size&... size) {
+  std::vector<Candidate> bound;
+  for (const auto& row : table) {
+    const auto work = [run = row.run, arguments](Workspace workspace, cudaStream_t stream) {
+      std::apply([&](const Arguments&... first) { run(first..., workspace, stream); }, arguments);
+    };
+    try {
+      bound.push_back({row.name, row.workspace_bytes(size...), work});
+    } catch (const std::length_error& refusal) {
+      bound.push_back({row.name, 0, work, nullptr, refusal.what()});
+    }
   }
+  return bound;
 }
 
 /// A CPU version that the chapter has already run, by way of time_on_cpu().

@@ -61,6 +61,26 @@ TEST(Report, RatiosAreAgainstTheFastestVendorBaseline) {
   EXPECT_EQ(report.speed(report.baselines[2]), 0.08);
 }
 
+TEST(Candidates, OnlyTheRowThatRefusesTheSizeIsUnavailable) {
+  struct Step {
+    const char* name;
+    void (*run)(int*, int, Workspace, cudaStream_t);
+    std::size_t (*workspace_bytes)(std::size_t);
+  };
+  const auto store = [](int* out, int value, Workspace, cudaStream_t) { *out = value; };
+  const auto refuse = [](std::size_t) -> std::size_t { throw std::length_error("too many"); };
+  const std::vector<Step> table = {{"small", store, refuse},
+                                   {"any", store, [](std::size_t n) { return 2 * n; }}};
+  int stored = 0;
+  const std::vector<Candidate> bound = candidates(table, std::tuple(&stored, 7), std::size_t{50});
+  ASSERT_EQ(bound.size(), 2);
+  EXPECT_EQ(bound[0].unavailable, "too many");
+  EXPECT_EQ(bound[1].unavailable, "");
+  EXPECT_EQ(bound[1].workspace_bytes, 100);
+  bound[1].run({}, nullptr);
+  EXPECT_EQ(stored, 7);
+}
+
 // A chapter whose answer is 1 2 3, and whose steps give it or go wrong in the usual ways.
 void solve_by_copying(Session& session) {
   const std::vector<float> expected = {1, 2, 3};
