@@ -2,7 +2,6 @@
 /// The product on the CPU, and how far from it a right answer may be.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <vector>

@@ -1,7 +1,7 @@
 /// @file
 /// Chapter 05's driver.
 
-#include <cmath>
+#include <algorithm>
 #include <set>
 
 #include "04_matmul_coalescing/product_problem.hpp"

@@ -69,8 +69,7 @@ struct Job {
              view_in<const T>(b.data(), shapes.b), scratch.workspace(), stream);
   }
   Verdict check(Match match = Match::kBits) const {
-    const Verdict bands = scratch.check_guard_bands();
-    return bands.ok() ? out.check(expected, match) : bands;
+    return first_problem({scratch.check_guard_bands(), out.check(expected, match)});
   }
 
   Step<T> step;

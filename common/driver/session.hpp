@@ -57,9 +57,6 @@ class Session {
   /// The same, as a finite number.
   double number(const std::string& flag, double otherwise) const;
 
-  /// Whether `--step` leaves this step in.
-  bool wants(const std::string& step) const;
-
   /// Refuses a problem whose arrays will not fit. Call it before making them.
   static void require_memory(std::size_t device_bytes, std::size_t host_bytes);
 
@@ -73,6 +70,7 @@ class Session {
 
  private:
   Array converted(const Array& given, Type type) const;
+  bool wants(const std::string& step) const;
 
   const Chapter& chapter_;
   Options options_;

@@ -11,10 +11,8 @@
 #include <cuda_runtime.h>
 
 #include <cstdint>
-#include <string>
 
-#include "checking/card.hpp"
-#include "course/device_buffer.hpp"
+#include "course/error.hpp"
 #include "course/stream.hpp"
 #include "testing/fixtures.hpp"
 

@@ -4,7 +4,6 @@
 #include <sstream>
 
 #include "checking/guarded_buffer.hpp"
-#include "driver/files.hpp"
 #include "driver/format.hpp"
 #include "driver/npy.hpp"
 #include "driver/parse.hpp"
