@@ -25,8 +25,8 @@ void Trial::check_and_measure(const Candidate& candidate, const std::function<vo
   row.verdict = problem_.check();
   if (row.verdict.ok() && !scratch.check_guard_bands().ok()) row.verdict = {"it wrote outside its workspace"};
   if (!row.verdict.ok()) return;
+  on_correct();  // Before the figures, which may run the step again.
   if (problem_.figures) row.figures = problem_.figures();
-  on_correct();
   meter_->measure(work, stream_.get(), row);
 }
 

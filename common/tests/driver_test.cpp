@@ -103,6 +103,11 @@ void solve_by_copying(Session& session) {
   problem.reset = [&] { out.poison(); };
   problem.check = [&] { return out.check(expected); };
   problem.output = [&] { return Array::of(out.download()); };
+  // Working out a figure may run the step again, as chapter 05 does, and nothing checks that result.
+  problem.figures = [&] {
+    out.poison();
+    return std::vector<Figure>{};
+  };
   session.solve(problem);
 }
 
