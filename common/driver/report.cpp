@@ -24,9 +24,9 @@ const Row* Report::best_baseline() const {
 std::optional<double> Report::speed(const Row& row) const {
   if (!row.timing || row.timing->median <= 0) return std::nullopt;
   // Every chapter's work is in proportion to the product of its extents.
-  const double share = row.size.empty() ? 1
-                                        : static_cast<double>(element_count(row.size)) /
-                                              static_cast<double>(element_count(size));
+  const auto whole = static_cast<double>(element_count(size));
+  const double share =
+      row.size.empty() || whole == 0 ? 1 : static_cast<double>(element_count(row.size)) / whole;
   return share * (flops > 0 ? flops / 1e9 : bytes / 1e6) / row.timing->median;
 }
 

@@ -60,6 +60,14 @@ TEST(Report, RatiosAreAgainstTheFastestVendorBaseline) {
   EXPECT_EQ(report.speed(report.baselines[2]), 0.08);
 }
 
+TEST(Report, AnEmptyProblemHasASpeedOfZero) {
+  const Report report{"chapter", "title", "card", Type::kF32, {0, 300, 300}};
+  Row cpu{"cpu"};
+  cpu.timing = Timing{1, 1, 1};
+  cpu.size = {0, 256, 256};
+  EXPECT_EQ(report.speed(cpu), 0.0);
+}
+
 TEST(Candidates, OnlyTheRowThatRefusesTheSizeIsUnavailable) {
   struct Step {
     const char* name;
