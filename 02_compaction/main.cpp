@@ -96,13 +96,10 @@ driver::Chapter chapter() {
       {"--keep", "SHARE", "How much of the random input is non-zero: 0.25 or 25% (default: 0.5)"}};
   chapter.steps = driver::summarize(steps<float>());
   chapter.baselines = {"thrust", "cub"};
-  std::vector<std::string> shares;
-  for (const char* share : {"0", "0.1", "0.25", "0.5", "0.75", "0.9", "1"})
-    shares.push_back(std::string("--size 2^26 --keep ") + share);
   chapter.sweeps = {
       {"headline", {"--size 2^28"}},
       {"size", driver::powers_of_four(12, 28)},
-      {"keep", shares},
+      {"keep", driver::each_with("--size 2^26 --keep", {"0", "0.1", "0.25", "0.5", "0.75", "0.9", "1"})},
       {"unaligned", {"--size 2^28-1 --offset 1 --step optimized"}},
   };
   chapter.run = [](driver::Session& session) {

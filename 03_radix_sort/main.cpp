@@ -125,12 +125,14 @@ driver::Chapter chapter() {
   chapter.steps = driver::summarize(steps<float>());
   chapter.baselines = {"thrust", "cub"};
   const std::string large = "--size 2^28 --type u32";
-  const std::string skewed = large + " --step optimized --distribution ";
+  const std::vector<std::string> skewed = {"few-distinct", "sorted", "all-equal"};
   chapter.sweeps = {
-      {"headline", {large, large + " --pairs --step tile_sort --step optimized"}},
+      {"headline", {large, large + " --pairs --step tile_sort --step onesweep --step optimized"}},
       {"size", driver::powers_of_four(12, 28, "--type u32")},
       {"size_pairs", driver::powers_of_four(12, 26, "--type u32 --pairs --step optimized")},
-      {"distribution", {skewed + "few-distinct", skewed + "sorted", skewed + "all-equal"}},
+      {"distribution", driver::each_with(large + " --step optimized --distribution", skewed)},
+      {"distribution_pairs",
+       driver::each_with("--size 2^26 --type u32 --pairs --step optimized --distribution", skewed)},
       {"floats", {"--size 2^26 --type f32 --step optimized"}},
       {"unaligned", {"--size 2^26-1 --type u32 --offset 1 --step optimized"}},
   };

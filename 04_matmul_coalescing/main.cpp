@@ -58,12 +58,6 @@ void run(driver::Session& session) {
   session.solve(problem);
 }
 
-// Runs the last two steps at each of `sizes`.
-std::vector<std::string> fastest_at(std::vector<std::string> sizes) {
-  for (std::string& size : sizes) size = "--step optimized --step tensor_cores --size " + size;
-  return sizes;
-}
-
 driver::Chapter chapter() {
   driver::Chapter chapter;
   chapter.name = "04_matmul_coalescing";
@@ -79,12 +73,15 @@ driver::Chapter chapter() {
                    {"--beta", "X", "The factor of what C held before (default: 0)"}};
   chapter.steps = driver::summarize(steps());
   chapter.baselines = {"cublas"};
+  const std::string last_two = "--step optimized --step tensor_cores --size";
   chapter.sweeps = {
       {"headline", {"--size 4096x4096x4096"}},
-      {"size", fastest_at({"128x128x128", "256x256x256", "512x512x512", "1024x1024x1024", "1536x1536x1536",
-                           "2048x2048x2048", "3072x3072x3072", "4096x4096x4096"})},
-      {"unaligned", fastest_at({"4095x4095x4095", "1023x1023x1023", "1024x1024x1024 --offset 1"})},
-      {"short_sums", fastest_at({"2048x2048x32", "2047x2047x31"})},
+      {"size",
+       driver::each_with(last_two, {"128x128x128", "256x256x256", "512x512x512", "1024x1024x1024",
+                                    "1536x1536x1536", "2048x2048x2048", "3072x3072x3072", "4096x4096x4096"})},
+      {"unaligned",
+       driver::each_with(last_two, {"4095x4095x4095", "1023x1023x1023", "1024x1024x1024 --offset 1"})},
+      {"short_sums", driver::each_with(last_two, {"4096x4096x32", "4095x4095x31"})},
   };
   chapter.run = run;
   return chapter;

@@ -194,12 +194,6 @@ void run_split_k(driver::Session& session) {
   session.solve(problem);
 }
 
-// Runs with `flags` followed by each of `endings`.
-std::vector<std::string> each_with(const std::string& flags, std::vector<std::string> endings) {
-  for (std::string& ending : endings) ending.insert(0, flags + " ");
-  return endings;
-}
-
 std::vector<driver::Sweep> sweeps() {
   const std::string past_naive =
       "--step block_atomics --step two_launches --step last_block --step serialized --step "
@@ -212,15 +206,18 @@ std::vector<driver::Sweep> sweeps() {
         "--size 512x512x65536", "--size 128x128x65536"}},
       {"size", driver::powers_of_four(12, 28, "--step two_launches --step optimized")},
       {"repeatability", {"--size 2^22 --reals", "--size 65536x64 --reals"}},
-      {"splits", each_with(both_ways + " --size 128x128x65536 --splits", {"8", "16", "32", "64", "128"})},
-      {"output_size",
-       each_with(both_ways + " --size", {"128x128x8192", "256x256x8192", "512x512x8192", "1024x1024x8192"})},
+      {"splits",
+       driver::each_with(both_ways + " --size 128x128x65536 --splits", {"8", "16", "32", "64", "128"})},
+      {"output_size", driver::each_with(both_ways + " --size",
+                                        {"128x128x8192", "256x256x8192", "512x512x8192", "1024x1024x8192"})},
       {"work_type",
-       each_with("--step serialized --step serialized_in_place --work-type f16 --size 512x512x4096 --splits",
-                 {"2", "8", "32"})},
-      {"f16", {"--size 2^28 --type f16 --step optimized"}},
+       driver::each_with(
+           "--step serialized --step serialized_in_place --work-type f16 --size 512x512x4096 --splits",
+           {"2", "8", "32"})},
+      {"f16", driver::each_with("--step optimized --type f16 --size", {"2^28", "16384x16384"})},
       {"unaligned",
-       each_with("--step optimized --offset 1 --size", {"2^28-1", "2^28-1 --type f16", "127x127x65535"})},
+       driver::each_with("--step optimized --offset 1 --size", {"2^28-1", "2^28-1 --type f16", "16383x16383",
+                                                                "16383x16383 --type f16", "127x127x65535"})},
   };
 }
 

@@ -63,6 +63,11 @@ std::vector<std::string> powers_of_four(int first, int last, const std::string& 
   return runs;
 }
 
+std::vector<std::string> each_with(const std::string& flags, std::vector<std::string> endings) {
+  for (std::string& ending : endings) ending.insert(0, flags + " ");
+  return endings;
+}
+
 bool bench(const Chapter& chapter, const std::string& folder, std::ostream& out, std::ostream& err) {
   std::filesystem::create_directories(folder);
   const std::string path = (std::filesystem::path(folder) / (file_stem(card_name()) + ".json")).string();

@@ -45,6 +45,9 @@ struct Sweep {
 /// Runs with `flags` at every power of four from 2^`first` to 2^`last` items.
 std::vector<std::string> powers_of_four(int first, int last, const std::string& flags = "");
 
+/// Runs with `flags` followed by each of `endings`.
+std::vector<std::string> each_with(const std::string& flags, std::vector<std::string> endings);
+
 /// Everything that is particular to a chapter.
 struct Chapter {
   std::string name;                    ///< Its folder, such as "01_scan".
