@@ -33,8 +33,8 @@ __device__ T sum_earlier_tiles(const TileStatus<T>& status, std::size_t tile) {
     const Published<T> seen =
         lane < end ? status.wait((end - 1 - lane) * kSlotsPerTile) : Published<T>{Progress::kRunningSum, T{}};
     const unsigned finished = __ballot_sync(kAllLanes, seen.progress == Progress::kRunningSum);
-    sum += warp_sum((finished & lanes_before()) == 0 ? seen.sum : T{});
-    if (finished != 0) return sum;
+    if ((finished & lanes_before()) == 0) sum += seen.sum;
+    if (finished != 0) return warp_sum(sum);
   }
 }
 

@@ -69,6 +69,12 @@ std::size_t warp_shuffle_workspace_bytes(std::size_t n);
 
 /// One pass with decoupled look-back. Float sums may differ in their last bits from run to run.
 template <typename T>
+void single_pass(const T* in, T* out, std::size_t n, Kind kind, Workspace workspace, cudaStream_t stream);
+/// The workspace that single_pass() needs.
+std::size_t single_pass_workspace_bytes(std::size_t n);
+
+/// The same, with tiles prefetched while blocks wait. Its float sums may differ from run to run too.
+template <typename T>
 void optimized(const T* in, T* out, std::size_t n, Kind kind, Workspace workspace, cudaStream_t stream);
 /// The workspace that optimized() needs.
 std::size_t optimized_workspace_bytes(std::size_t n);
@@ -98,7 +104,10 @@ std::vector<Step<T>> steps() {
        true},
       {"warp_shuffle", "reduce, then scan with warp shuffles", warp_shuffle<T>, warp_shuffle_workspace_bytes,
        true},
-      {"optimized", "one pass, with decoupled look-back", optimized<T>, optimized_workspace_bytes, false},
+      {"single_pass", "one pass, with decoupled look-back", single_pass<T>, single_pass_workspace_bytes,
+       false},
+      {"optimized", "the same, with tiles prefetched while blocks wait", optimized<T>,
+       optimized_workspace_bytes, false},
   };
 }
 

@@ -82,7 +82,7 @@ TEST_P(Scan, KnownAnswers) {
 }
 
 TEST_P(Scan, AwkwardSizes) {
-  for (const std::size_t n : testing::awkward_sizes({256, 1024, 2048, 4096})) {
+  for (const std::size_t n : testing::awkward_sizes({256, 1024, 2048, 4096, 8192})) {
     expect_right<std::int32_t>(n, Kind::kExclusive);
     if (n < 5000) expect_right<float>(n, Kind::kInclusive);
   }

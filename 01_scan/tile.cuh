@@ -7,17 +7,16 @@
 #include <cstddef>
 
 #include "course/arithmetic.hpp"
-#include "course/device.hpp"
+#include "course/launch.cuh"
 #include "course/pack.cuh"
-#include "course/ptx.cuh"
 #include "course/warp.cuh"
 
 namespace course::scan {
 
 // Each warp owns one *segment* of its block's tile, and needs no barrier to work there. A segment is some
-// rows, and a row is one 16-byte pack for each lane. Blocks of 128 threads measure faster than
-// blocks of 256.
-constexpr int kTileThreads = 128;                                     ///< The block size.
+// rows, and a row is one 16-byte pack for each lane. Fewer rows or fewer threads measure slower on
+// large inputs.
+constexpr int kTileThreads = 256;                                     ///< The block size.
 constexpr int kSegmentRows = 8;                                       ///< The rows in a segment.
 constexpr int kPackItems = Pack<unsigned>::kSize;                     ///< The items in a pack.
 constexpr int kSegmentItems = kSegmentRows * kWarpSize * kPackItems;  ///< The items in a segment.
@@ -28,7 +27,7 @@ template <typename T>
 struct Tile {
   static_assert(sizeof(T) == 4 && alignof(T) == 4, "a tile is laid out for four-byte items");
 
-  alignas(kPackBytes) T items[kTileItems];  ///< The items, in the input's order.
+  alignas(kSharedRowBytes) T items[kTileItems];  ///< The items, in the input's order.
 
   /// This warp's segment.
   __device__ T* segment() { return items + warp_index() * kSegmentItems; }
@@ -66,19 +65,6 @@ __device__ void load_tile(Tile<T>& tile, const T* in, std::size_t index, std::si
   __pipeline_commit();
   __pipeline_wait_prior(0);
   __syncwarp();  // A lane has waited only for its own copies.
-}
-
-/// Starts tile `index` of the input on its way into L2, if there is such a tile. Whole-block call.
-template <typename T>
-__device__ void prefetch_tile(const T* in, std::size_t index, std::size_t n) {
-  const std::size_t start = index * kTileItems;
-  if (start < n) prefetch_to_l2(in + start, smaller<std::size_t>(kTileItems, n - start) * sizeof(T));
-}
-
-/// How many tiles ahead to prefetch: a twelfth of the L2 cache. Much further, and they are pushed out again
-/// before their turn.
-inline unsigned prefetch_distance() {
-  return static_cast<unsigned>(ceil_div(l2_cache_bytes() / 12, sizeof(Tile<unsigned>)));
 }
 
 }  // namespace course::scan

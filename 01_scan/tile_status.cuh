@@ -10,7 +10,7 @@
 #include <cuda/atomic>
 #include <type_traits>
 
-#include "course/error.hpp"
+#include "01_scan/clear.cuh"
 #include "course/workspace.hpp"
 
 namespace course::scan {
@@ -38,14 +38,12 @@ class TileStatus {
  public:
   /// The workspace that `slots` slots take.
   static constexpr std::size_t bytes_for(std::size_t slots) {
-    return Workspace::bytes_for<Word>(kFirstSlot + slots);
+    return cleared_bytes<Word>(kFirstSlot + slots);
   }
 
   /// Cuts the slots from `workspace`, and queues their clearing on `stream`. Each can be used once.
   TileStatus(std::size_t slots, Workspace& workspace, cudaStream_t stream)
-      : words_(workspace.take<Word>(kFirstSlot + slots)) {
-    COURSE_CHECK(cudaMemsetAsync(words_, 0, (kFirstSlot + slots) * sizeof(Word), stream));
-  }
+      : words_(take_cleared<Word>(kFirstSlot + slots, workspace, stream)) {}
 
   /// No slots: for a grid of one block, which has nobody to tell and so needs no memory cleared.
   TileStatus() = default;

@@ -79,7 +79,7 @@ TEST_P(Compaction, KnownAnswers) {
 }
 
 TEST_P(Compaction, AwkwardSizes) {
-  for (const std::size_t n : testing::awkward_sizes({256, 1024, 2048, 4096})) {
+  for (const std::size_t n : testing::awkward_sizes({256, 1024, 2048, 4096, 8192})) {
     expect_right(random_input<std::int32_t>(n, n, 0.5));
   }
 }

@@ -2,8 +2,8 @@
 /// Compaction in one pass, for any predicate. It is a header so that your predicate can be compiled into it.
 #pragma once
 
+#include "01_scan/head_start.cuh"
 #include "01_scan/look_back.cuh"
-#include "01_scan/tile.cuh"
 #include "02_compaction/kernels/arguments.hpp"
 #include "course/block.cuh"
 #include "course/launch.cuh"
@@ -55,9 +55,8 @@ template <typename T, typename Predicate>
 __global__ __launch_bounds__(scan::kTileThreads) void compact_tiles(const T* in, T* out, std::size_t* count,
                                                                     std::size_t n, Predicate keep,
                                                                     Counts status, unsigned tiles_ahead) {
-  auto& tile = dynamic_shared<scan::Tile<T>>();
-  const std::size_t index = status.take_ticket();
-  scan::prefetch_tile(in, index + tiles_ahead, n);
+  __shared__ scan::Tile<T> tile;
+  const std::size_t index = scan::prefetch_and_take_ticket(status, in, n, tiles_ahead);
   scan::load_tile(tile, in, index, n);
 
   const int kept = compact_segment(tile, index, n, keep);
@@ -76,9 +75,8 @@ void keep_if(const T* in, T* out, std::size_t* count, std::size_t n, Predicate k
   if (n == 0) return keep_nothing(count, stream);
   const unsigned tiles = blocks_for(n, scan::kTileItems);
   const Counts status = scan::prepare_look_back<std::uint64_t>(tiles, workspace, stream);
-  compact_tiles<<<tiles, scan::kTileThreads, sizeof(scan::Tile<T>), stream>>>(in, out, count, n, keep, status,
-                                                                              scan::prefetch_distance());
-  COURSE_CHECK_LAUNCH();
+  scan::launch_tiles(compact_tiles<T, Predicate>, tiles, stream, in, out, count, n, keep, status,
+                     scan::prefetch_distance());
 }
 
 }  // namespace course::compaction

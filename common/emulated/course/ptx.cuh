@@ -27,6 +27,10 @@ EMULATOR_INLINE void copy_or_zero_async(float* to, const float* from, bool insid
   __pipeline_memcpy_async(to, from, kBytes, inside ? 0 : kBytes);
 }
 
+__device__ inline float round_to_tf32(float value) {
+  return __uint_as_float((__float_as_uint(value) + 0x1000U) & 0xffffe000U);
+}
+
 // Each lane fetches the two rows of `a` and the two columns of `b` that its sums need. Products are exact,
 // and the sum is cut towards zero once. A card also cuts the terms as it lines them up, so last bits may
 // differ.
@@ -68,9 +72,9 @@ bool has_tf32(Kernel* /*kernel*/) {
 __device__ inline void join_launch_chain() {}
 
 template <typename... Parameters, typename... Arguments>
-void launch_early(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, cudaStream_t stream,
-                  Arguments... arguments) {
-  kernel<<<blocks, threads, 0, stream>>>(arguments...);
+void launch_early(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, std::size_t shared_bytes,
+                  cudaStream_t stream, Arguments... arguments) {
+  kernel<<<blocks, threads, shared_bytes, stream>>>(arguments...);
   COURSE_CHECK_LAUNCH();
 }
 

@@ -28,10 +28,14 @@ __device__ inline std::size_t global_thread_index() {
   return static_cast<std::size_t>(blockIdx.x) * blockDim.x + threadIdx.x;
 }
 
+/// The width of shared memory's 32 banks. Wide async copies measure slower into an array that is aligned to
+/// less, as one is that the compiler happens to place after a small variable.
+constexpr int kSharedRowBytes = 128;
+
 /// The block's dynamic shared memory, seen as one `T`. Launch with `sizeof(T)` bytes of it.
 template <typename T>
 __device__ T& dynamic_shared() {
-  extern __shared__ __align__(16) unsigned char dynamic_shared_bytes[];
+  extern __shared__ __align__(kSharedRowBytes) unsigned char dynamic_shared_bytes[];
   return *reinterpret_cast<T*>(dynamic_shared_bytes);
 }
 

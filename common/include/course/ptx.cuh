@@ -76,6 +76,18 @@ __device__ void copy_or_zero_async(float* to, const float* from, bool inside) {
 #endif
 }
 
+/// The nearest TF32 number: a float with only 11 significant bits. A tie may go either way.
+__device__ inline float round_to_tf32(float value) {
+#if __CUDA_ARCH__ >= 900
+  unsigned bits = 0;
+  asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
+  return __uint_as_float(bits);
+#else
+  // Add half of the last place that is kept, then cut.
+  return __uint_as_float((__float_as_uint(value) + 0x1000U) & 0xffffe000U);
+#endif
+}
+
 /// The tensor cores' `c += a b` for a 16×8 `a` and an 8×8 `b`, which the 32 lanes of a warp hold between
 /// them. Operands count as TF32: their last 13 bits are ignored. Sums are cut short, not rounded. With `g =
 /// lane / 4` and `t = lane % 4`, a lane holds these (row, column) places:
@@ -126,13 +138,13 @@ __device__ inline void join_launch_chain() {
 /// overlaps the kernel before it. That needs compute capability 9.0, and CUDA 12.3 for graphs; otherwise it
 /// is a plain launch.
 template <typename... Parameters, typename... Arguments>
-void launch_early(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, cudaStream_t stream,
-                  Arguments... arguments) {
+void launch_early(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, std::size_t shared_bytes,
+                  cudaStream_t stream, Arguments... arguments) {
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
   const bool possible = CUDART_VERSION >= 12030 && compiled_architecture(kernel) >= 90;
-  const cudaLaunchConfig_t launch = {blocks, threads, 0, stream, &early, possible ? 1U : 0U};
+  const cudaLaunchConfig_t launch = {blocks, threads, shared_bytes, stream, &early, possible ? 1U : 0U};
   COURSE_CHECK(cudaLaunchKernelEx(&launch, kernel, arguments...));
 }
 

@@ -1,5 +1,6 @@
 /// @file
-/// Sums across the 32 threads of a warp, through registers alone. All 32 lanes must make each call.
+/// Sums and exchanges across the 32 threads of a warp, through registers alone. All 32 lanes must make each
+/// call.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -50,6 +51,27 @@ __device__ Scanned<T> warp_scan(T value) {
   // Ask the previous lane rather than subtract our own value: with floats, (a + b) - b need not be a.
   const T previous = __shfl_up_sync(kAllLanes, value, 1);
   return {lane == 0 ? T{} : previous, __shfl_sync(kAllLanes, value, kWarpSize - 1)};
+}
+
+/// Transposes a square that `kSide` lanes hold, a row each: item i of the j-th lane swaps with item j of the
+/// i-th. Those lanes are the ones whose indices differ only in the bits of `kLaneBits`.
+template <unsigned kLaneBits, int kSide>
+__device__ void transpose_across_lanes(float (&items)[kSide]) {
+  unsigned bits = kLaneBits;
+  // Each round trades one bit of the item's index for one bit of the lane's.
+#pragma unroll
+  for (int item_bit = 1; item_bit < kSide; item_bit *= 2) {
+    const auto lane_bit = static_cast<int>(bits & ~(bits - 1));
+    bits -= lane_bit;
+    const bool later = (lane_index() & lane_bit) != 0;
+#pragma unroll
+    for (int i = 0; i < kSide; ++i) {
+      if ((i & item_bit) != 0) continue;
+      const float traded = __shfl_xor_sync(kAllLanes, later ? items[i] : items[i + item_bit], lane_bit);
+      items[i] = later ? traded : items[i];
+      items[i + item_bit] = later ? items[i + item_bit] : traded;
+    }
+  }
 }
 
 }  // namespace course
