@@ -1,5 +1,7 @@
 """Chapter 03's driver, run as a user would."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -38,3 +40,12 @@ def test_refusals(driver):
     assert "past the limit of 1000000000" in driver.refusal("--size", "2^31")
     assert "few-distinct" in driver.refusal("--distribution", "normal")
     assert "2 values, and input0.npy has 3 keys" in driver.refusal(*driver.inputs(np.zeros(3, "i4"), np.zeros(2, "i4")))
+
+
+@pytest.mark.parametrize("offset", [0, 3])
+def test_no_two_stores_share_a_sector(emulated, offset):
+    # With equal keys a tile is one run, so each pass needs just the sectors that the keys fill.
+    flags = ("--size", 5000, "--distribution", "all-equal", "--offset", offset, "--counters", "counters.json")
+    emulated.run(*ONE_STEP, *flags)
+    kernels = json.loads((emulated.folder / "counters.json").read_text())["kernels"]
+    assert kernels[-1]["global_store_sectors"] == -(-(5000 + offset) // 8)

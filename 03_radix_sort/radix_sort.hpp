@@ -63,6 +63,13 @@ std::size_t tile_sort_workspace_bytes(std::size_t n, bool with_values);
 
 /// Onesweep: counts all digits once, and looks back for the rest, so that a pass reads the keys once.
 template <typename Key>
+void onesweep(const Key* keys_in, Key* keys_out, Values values, std::size_t n, Order order,
+              Workspace workspace, cudaStream_t stream);
+/// The workspace that onesweep() needs.
+std::size_t onesweep_workspace_bytes(std::size_t n, bool with_values);
+
+/// The same, in a tile that suits the size, and with stores that write whole sectors where they can.
+template <typename Key>
 void optimized(const Key* keys_in, Key* keys_out, Values values, std::size_t n, Order order,
                Workspace workspace, cudaStream_t stream);
 /// The workspace that optimized() needs.
@@ -85,7 +92,8 @@ std::vector<Step<Key>> steps() {
       {"digits", "eight bits a pass: count, scan, scatter", digits<Key>, digits_workspace_bytes},
       {"tile_sort", "sort each tile in shared memory, so that writes coalesce", tile_sort<Key>,
        tile_sort_workspace_bytes},
-      {"optimized", "Onesweep: one read and one write a pass", optimized<Key>, optimized_workspace_bytes},
+      {"onesweep", "look back: one read and one write a pass", onesweep<Key>, onesweep_workspace_bytes},
+      {"optimized", "larger tiles, and stores of whole sectors", optimized<Key>, optimized_workspace_bytes},
   };
 }
 

@@ -57,6 +57,40 @@ struct SortedTile {
       for (unsigned rank = threadIdx.x; rank < length; rank += Shape::kThreads) store_one(rank);
     }
   }
+
+  /// As store(), but all the keys that a run has in one sector leave in the same store.
+  ///
+  /// A warp looks at 32 ranks, and writes the sectors that start in the first 25 of them: those also end
+  /// within the 32. The next warp looks 25 ranks further on.
+  template <typename DigitOf>
+  __device__ void store_by_sectors(const Pass& pass, unsigned length, DigitOf digit_of) const {
+    constexpr int kSectorKeys = 32 / sizeof(Bits);
+    constexpr int kStride = kWarpSize - (kSectorKeys - 1);
+    constexpr unsigned kRound = Shape::kWarps * kStride;
+    const auto skew = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(pass.keys_out) / sizeof(Bits));
+    if (kPairs) __pipeline_wait_prior(0);
+    __syncthreads();
+    const auto store_one = [&](unsigned rank, int lowest_leader) {
+      const Bits key = keys[rank];
+      const unsigned place = offsets[digit_of(key)] + rank;
+      // The lane that would hold the first key of this key's sector.
+      const int leader = lane_index() - static_cast<int>((skew + place) % kSectorKeys);
+      if (leader < lowest_leader || leader >= kStride) return;
+      pass.keys_out[place] = key;
+      if (kPairs) pass.values_out[place] = values[rank];
+    };
+
+    // A sector that starts before the tile falls to the first warp too.
+    unsigned rank = warp_index() * kStride + lane_index();
+    if (rank < length) store_one(rank, warp_index() == 0 ? -kSectorKeys : 0);
+    if (length == Shape::kItems) {
+      // In these rounds every lane has a key.
+#pragma unroll
+      for (unsigned round = 1; round < (Shape::kItems - kSectorKeys) / kRound; ++round)
+        store_one(rank += kRound, 0);
+    }
+    for (rank += kRound; rank < length; rank += kRound) store_one(rank, 0);
+  }
 };
 
 }  // namespace course::radix_sort

@@ -1,18 +1,14 @@
 /// @file
-/// Step 4: Onesweep. Each pass is one launch, in which tiles look back for each digit's count.
+/// Step 5: Onesweep with few partly written sectors: tiles are large, and no two stores share a sector of a
+/// run.
 
-#include "01_scan/tile_status.cuh"
+#include "03_radix_sort/kernels/digit_look_back.cuh"
 #include "03_radix_sort/kernels/histogram.cuh"
 #include "03_radix_sort/kernels/one_tile.cuh"
 #include "03_radix_sort/kernels/sorted_tile.cuh"
 
 namespace course::radix_sort {
 namespace {
-
-using scan::Progress;
-
-/// One 32-bit slot for each pass, tile and digit.
-using Counts = scan::TileStatus<unsigned, unsigned>;
 
 /// Fits every card, with values too.
 using SmallShape = TileShape<256, 20>;
@@ -22,56 +18,30 @@ using SmallShape = TileShape<256, 20>;
 template <bool kPairs>
 using LargeShape = std::conditional_t<kPairs, TileShape<1024, 16>, TileShape<512, 32>>;
 
-/// Where the keys of this thread's digit from earlier tiles end. It is chapter 01's look-back, but each of
-/// 256 threads makes its own, one tile at a time.
-__device__ unsigned look_back(const Counts& status, unsigned slot) {
-  unsigned sum = 0;
-  for (;;) {
-    slot -= kDigits;
-    const scan::Published<unsigned> seen = status.wait(slot);
-    sum += seen.sum;
-    if (seen.progress == Progress::kRunningSum) return sum;
-  }
-}
-
-/// One pass. `histogram` has this pass's count of each digit among all the keys.
-template <typename Tile, typename Code>
-__global__ __launch_bounds__(Tile::Shape::kThreads,
-                             1024 / Tile::Shape::kThreads) void sweep(Pass pass, Digit<Code> digit_of,
-                                                                      const unsigned* histogram,
-                                                                      Counts status) {
-  using Shape = typename Tile::Shape;
+/// As step 4's pass, but for how it starts and how it stores.
+template <typename Tile, typename Code, typename Shape = typename Tile::Shape>
+__global__ __launch_bounds__(Shape::kThreads,
+                             1024 / Shape::kThreads) void sweep_by_sectors(Pass pass, Digit<Code> digit_of,
+                                                                           const unsigned* histogram,
+                                                                           Counts status) {
   auto& tile = dynamic_shared<Tile>();
-
-  // The four passes draw tickets from one counter, so that one memset serves them all.
-  const auto ticket = static_cast<unsigned>(status.take_ticket());
-  const unsigned slot = ticket * kDigits + threadIdx.x;
-  const unsigned start = (ticket - digit_of.position * gridDim.x) * Shape::kItems;
+  join_launch_chain();
+  const DigitLookBack<Shape> look_back(status, digit_of.position);
+  const unsigned start = look_back.start();
   const unsigned length = smaller<unsigned>(Shape::kItems, pass.n - start);
 
   Bits keys[Shape::kRows];
   load_keys<Shape>(keys, pass.keys_in + start, length, digit_of.code.last_key());
+  // The values are not needed until the keys have ranks, and can travel meanwhile.
+  if (Tile::kPairs) prefetch_to_l2(pass.values_in + start, length * sizeof(Bits));
   const unsigned count = tile.ranking.count(keys, digit_of);
-  if (start != 0 && owns_digit()) status.publish(slot, Progress::kOwnSum, count);
+  look_back.publish(count);
 
-  // Sorting the tile takes long enough for earlier tiles to have published by the time we look.
   const unsigned first_rank = tile.ranking.plan(count);
   tile.fill(keys, Tile::kPairs ? pass.values_in + start : nullptr, length, digit_of);
-
-  // The first tile starts each digit after all the smaller ones. The others inherit that in its running sums.
-  unsigned first_place = 0;
-  if (start == 0) first_place = block_scan<Shape::kThreads>(owns_digit() ? histogram[threadIdx.x] : 0).before;
-  if (owns_digit()) {
-    if (start != 0) first_place = look_back(status, slot);
-    status.publish(slot, Progress::kRunningSum, first_place + count);
-    tile.offsets[threadIdx.x] = first_place - first_rank;
-  }
-  tile.store(pass, length, digit_of);
-}
-
-/// The slots that all passes need with tiles of `tile_items`.
-std::size_t slots_for(std::size_t n, std::size_t tile_items) {
-  return kPasses * ceil_div(n, tile_items) * kDigits;
+  const unsigned first_place = look_back.first_place(count, histogram);
+  if (owns_digit()) tile.offsets[threadIdx.x] = first_place - first_rank;
+  tile.store_by_sectors(pass, length, digit_of);
 }
 
 template <typename Tile, typename Code>
@@ -80,11 +50,10 @@ void launch_sweeps(const Pass& whole, Code code, Workspace workspace, cudaStream
   const Passes passes(whole, workspace);
   const Counts status(slots_for(whole.n, Shape::kItems), workspace, stream);
   const unsigned* histogram = make_histogram(whole, code, workspace, stream);
-  allow_dynamic_shared(sweep<Tile, Code>, sizeof(Tile));
+  allow_dynamic_shared(sweep_by_sectors<Tile, Code>, sizeof(Tile));
   for (int position = 0; position < kPasses; ++position, histogram += kDigits) {
-    sweep<Tile><<<blocks_for(whole.n, Shape::kItems), Shape::kThreads, sizeof(Tile), stream>>>(
-        passes[position], Digit<Code>{code, position}, histogram, status);
-    COURSE_CHECK_LAUNCH();
+    launch_early(sweep_by_sectors<Tile, Code>, blocks_for(whole.n, Shape::kItems), Shape::kThreads,
+                 sizeof(Tile), stream, passes[position], Digit<Code>{code, position}, histogram, status);
   }
 }
 
