@@ -51,3 +51,11 @@ def test_sectors_are_as_the_lesson_predicts(emulated):
     assert kernels["coalesced"]["global_load_requests"] == 32 * kernels["shared_tiles"]["global_load_requests"]
     for step in ("optimized", "tensor_cores"):
         assert kernels[step]["shared_load_conflicts"] == kernels[step]["shared_store_conflicts"] == 0
+
+
+def test_narrow_stores_cover_neighbours(emulated):
+    # Off by one element, 32 neighbours touch 5 sectors, which is the least that they can.
+    steps = ("--step", "optimized", "--step", "tensor_cores")
+    emulated.run(*steps, "--size", "64x64x8", "--offset", 1, "--counters", "counters.json")
+    kernels = json.loads((emulated.folder / "counters.json").read_text())["kernels"]
+    assert [k["global_store_sectors"] for k in kernels] == [64 * 2 * 5] * 2

@@ -187,14 +187,20 @@ TEST_P(Matmul, RefusesBadArguments) {
   EXPECT_NO_THROW(run({a, nullptr, nullptr, 8, 0, 8}));
 }
 
-class OptimizedMatmul : public testing::DeviceTest {};
+using TiledMatmul = AvailableStep<testing::DeviceTest>;
 
 // A tile size is chosen when there is one such tile for every multiprocessor, so these shapes try each.
-TEST_F(OptimizedMatmul, EveryTileWithRaggedEdges) {
+TEST_P(TiledMatmul, EveryTileWithRaggedEdgesAndAnInfinity) {
   const auto multiprocessors = static_cast<std::size_t>(multiprocessor_count());
   for (const std::size_t columns : {64, 256}) {
-    for (const std::size_t missing : {1, 4})
-      expect_right("optimized", {128 * multiprocessors - 1, columns - missing, missing == 1 ? 131U : 35U});
+    for (const std::size_t missing : {1, 4}) {
+      Job job(GetParam(), {128 * multiprocessors - 1, columns - missing, 36 - missing % 2});
+      std::vector<float> a = random_integers<float>(job.a.size(), 1, -3, 3);
+      a.back() = kInfinity;
+      job.load(a, random_integers<float>(job.b.size(), 2, -3, 3));
+      job.launch();
+      EXPECT_OK(job.check()) << columns - missing << " columns";
+    }
   }
 }
 
@@ -234,6 +240,7 @@ TEST_P(MatmulOnGpu, IndicesPast32Bits) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Matmul, testing::each_step(steps()), testing::step_name);
+INSTANTIATE_TEST_SUITE_P(, TiledMatmul, ::testing::Values("optimized", "tensor_cores"), testing::step_name);
 INSTANTIATE_TEST_SUITE_P(, MatmulOnGpu, testing::each_step(steps()), testing::step_name);
 
 }  // namespace

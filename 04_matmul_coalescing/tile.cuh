@@ -60,6 +60,7 @@ class Tile {
       }
     }
     pipeline.finish();
+    if constexpr (kWidth == 1) line_up_for_narrow_stores();
   }
 
   /// Calls `visit(index, run, inside)` for each run of this thread's sums.
@@ -70,8 +71,8 @@ class Tile {
     for (int i = 0; i < kOwnRows; ++i) {
 #pragma unroll
       for (int j = 0; j < kOwnColumns; j += kWidth) {
-        const std::size_t row = corner_.row + row_of(i);
-        const std::size_t column = corner_.column + column_of(j);
+        const std::size_t row = corner_.row + row_of(i, kWidth == 4 ? lane_down() : j % 4);
+        const std::size_t column = corner_.column + column_of(kWidth == 4 ? j : j - j % 4 + lane_down());
         visit(row * n_ + column, sums_[i][j / kWidth], row < m_ && column < n_);
       }
     }
@@ -93,10 +94,11 @@ class Tile {
   __device__ static int lane_down() { return lane_index() / (2 * kLanesAcross) * 2 + lane_index() % 2; }
   __device__ static int lane_across() { return lane_index() / 2 % kLanesAcross; }
 
-  // Where in the tile this thread's row `i` lies.
-  __device__ static int row_of(int i) {
+  // Where in the tile row `i` lies for this thread, or for the one that stands at `down` in its column of
+  // lanes.
+  __device__ static int row_of(int i, int down = lane_down()) {
     const int warp_start = warp_index() / kWarpsAcross * kLanesDown * kOwnRows;
-    return warp_start + (i / 4 * kLanesDown + lane_down()) * 4 + i % 4;
+    return warp_start + (i / 4 * kLanesDown + down) * 4 + i % 4;
   }
 
   // The same for its column `j`.
@@ -123,6 +125,24 @@ class Tile {
       for (int step = 0; step < kOwnRows; ++step) {
         const int i = j % 2 != 0 ? kOwnRows - 1 - step : step;
         sums_[i][j / kWidth].item[j % kWidth] += factors.a[i / 4].item[i % 4] * factors.b[j / 4].item[j % 4];
+      }
+    }
+  }
+
+  // Stored a float at a time, a run would take four stores to each of its sectors. So the four lanes that
+  // stand above each other trade sums, and one store then covers 32 neighbours in one row.
+  __device__ void line_up_for_narrow_stores() {
+    constexpr unsigned kDownBits = 1 | 2 * kLanesAcross;  // Those that lane_down() reads.
+#pragma unroll
+    for (int i = 0; i < kOwnRows; ++i) {
+#pragma unroll
+      for (int j = 0; j < kOwnColumns; j += 4) {
+        float run[4];
+#pragma unroll
+        for (int c = 0; c < 4; ++c) run[c] = sums_[i][j + c].item[0];
+        transpose_across_lanes<kDownBits>(run);
+#pragma unroll
+        for (int c = 0; c < 4; ++c) sums_[i][j + c].item[0] = run[c];
       }
     }
   }

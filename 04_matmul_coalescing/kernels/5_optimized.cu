@@ -27,8 +27,6 @@ void launch_best_tile(const Product& p, cudaStream_t stream) {
   using Large = Tile<128, 256, 8, 8, 16, kWidth>;
   using Medium = Tile<128, 64, 16, 8, 8, kWidth>;
   using Small = Tile<32, 64, 16, 4, 4, kWidth>;
-  // With short sums and narrow stores, writing C is most of the work. Many small blocks hide that best.
-  if (kWidth == 1 && p.k < 128) return launch<Small>(p, stream);
 
   // The factors are each tile's time for an element of C, on an H100.
   const double large = busiest_share<Large>(p.m, p.n);

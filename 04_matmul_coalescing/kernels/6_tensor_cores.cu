@@ -11,6 +11,8 @@ namespace {
 
 template <int kWidth>
 using Large = TensorTile<128, 64, 64, 32, 3, kWidth>;
+template <int kWidth>
+using Small = TensorTile<32, 64, 16, 32, 3, kWidth>;
 
 template <typename TileType>
 __global__ __launch_bounds__(TileType::kThreads, 1) void multiply_on_tensor_cores(Product p) {
@@ -38,6 +40,15 @@ void launch(const Product& p, cudaStream_t stream) {
   COURSE_CHECK_LAUNCH();
 }
 
+template <int kWidth>
+void launch_best_tile(const Product& p, cudaStream_t stream) {
+  // The factor is the small tile's time for an element of C, on an H100.
+  const double large = busiest_share<Large<kWidth>>(p.m, p.n);
+  const double small = busiest_share<Small<kWidth>>(p.m, p.n) * 1.3;
+  if (large <= small) return launch<Large<kWidth>>(p, stream);
+  launch<Small<kWidth>>(p, stream);
+}
+
 }  // namespace
 
 std::string why_no_tensor_cores() {
@@ -51,9 +62,9 @@ void tensor_cores(const Product& product, cudaStream_t stream) {
     throw std::runtime_error("tensor_cores " + why);
   if (p.m == 0 || p.n == 0) return;
   if (has_aligned_rows(p.a, p.k) && has_aligned_rows(p.b, p.n) && has_aligned_rows(p.c, p.n)) {
-    launch<Large<4>>(p, stream);
+    launch_best_tile<4>(p, stream);
   } else {
-    launch<Large<1>>(p, stream);
+    launch_best_tile<1>(p, stream);
   }
 }
 

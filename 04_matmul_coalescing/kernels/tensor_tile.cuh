@@ -4,6 +4,7 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
 #include <cstddef>
@@ -22,9 +23,9 @@ struct Split {
   float high[kCount];  ///< The first 11 significant bits, rounded.
   float low[kCount];   ///< What that rounding left over.
 
-  /// Sets element `i`. Adding half of the last place that TF32 keeps, then cutting, rounds to nearest.
+  /// Sets element `i`.
   __device__ void set(int i, float value) {
-    high[i] = __uint_as_float((__float_as_uint(value) + 0x1000U) & 0xffffe000U);
+    high[i] = round_to_tf32(value);
     low[i] = value - high[i];
   }
 };
@@ -44,7 +45,7 @@ class TensorTile {
   static constexpr int kStages = kRingStages;                    ///< The slabs in the ring.
 
   /// The same tile for the same threads, on the plain cores.
-  using Plain = Tile<kRows, kColumns, 16, kWarpRows / 8, 8, kWidth>;
+  using Plain = Tile<kRows, kColumns, 16, std::max(kWarpRows / 8, 4), smaller(kWarpRows / 4, 8), kWidth>;
 
   /// Both paddings keep the loads of add_products() free of bank conflicts.
   struct alignas(16) Slab {
@@ -88,15 +89,20 @@ class TensorTile {
   __device__ void for_each_run(Visit visit) const {
 #pragma unroll
     for (int i = 0; i < kWarpRows / 8; ++i) {
+      // This lane's eight neighbours in one row.
+      float own[8];
+#pragma unroll
+      for (int c = 0; c < 8; ++c) own[c] = sums_[i / 2][c % 4][i % 2 * 2 + c / 4];
+      // Narrow stores coalesce only if the warp's 32 sums are neighbours, so the eight groups trade.
+      if (kWidth == 1) transpose_across_lanes<kGroupBits>(own);
 #pragma unroll
       for (int j = 0; j < 8; j += kWidth) {
         Run<float, kWidth> run;
 #pragma unroll
-        for (int c = j; c < j + kWidth; ++c) run.item[c - j] = sums_[i / 2][c % 4][i % 2 * 2 + c / 4];
-        const std::size_t row = corner_.row + warp_row() + i * 8 + group();
+        for (int c = 0; c < kWidth; ++c) run.item[c] = own[j + c];
+        const std::size_t row = corner_.row + warp_row() + i * 8 + (kWidth == 4 ? group() : j);
         const std::size_t column =
-            corner_.column + warp_column() +
-            (kWidth == 4 ? member() * 8 + j : narrow_column(j % 4, 2 * member() + j / 4));
+            corner_.column + warp_column() + member() * 8 + (kWidth == 4 ? j : group());
         visit(row * n_ + column, run, row < m_ && column < n_);
       }
     }
@@ -106,25 +112,12 @@ class TensorTile {
   // A warp's part is this many of the instruction's 16×8 results down, and four across.
   static constexpr int kDown = kWarpRows / 16;
   using Sums = float[kDown][4][4];
+  static constexpr unsigned kGroupBits = 0b11100;  // Those of a lane's index that group() reads.
 
   __device__ static int warp_row() { return warp_index() / (kColumns / 32) * kWarpRows; }
   __device__ static int warp_column() { return warp_index() % (kColumns / 32) * 32; }
   __device__ static int group() { return lane_index() / 4; }
   __device__ static int member() { return lane_index() % 4; }
-
-  // Narrow stores coalesce only if neighbouring lanes hold neighbouring columns. This is then the column of
-  // the warp's part that stands for column `c` of its result number `j`.
-  __device__ static int narrow_column(int j, int c) { return 8 * j + c % 2 * 4 + c / 2; }
-
-  // This lane's element of row `k` of B, for each of the four results across.
-  __device__ static Run<float, 4> read_b(const Slab& slab, int k) {
-    if constexpr (kWidth == 4) {
-      return run_at<4>(&slab.b[k][warp_column() + 4 * group()]);
-    } else {
-      const float* const first = &slab.b[k][warp_column() + narrow_column(0, group())];
-      return {{first[0], first[8], first[16], first[24]}};
-    }
-  }
 
   // Adds the terms for eight values of k. Of (high + low)(high + low), low × low is too small to matter.
   __device__ static void add_products(Sums& sums, const Slab& slab, int first_k) {
@@ -132,7 +125,7 @@ class TensorTile {
     Split<2> b[4];
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      const Run<float, 4> run = read_b(slab, k + half);
+      const Run<float, 4> run = run_at<4>(&slab.b[k + half][warp_column() + 4 * group()]);
 #pragma unroll
       for (int j = 0; j < 4; ++j) b[j].set(half, run.item[j]);
     }
