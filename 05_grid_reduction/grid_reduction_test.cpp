@@ -180,6 +180,37 @@ TEST_P(ColumnSums, RefusesBadArguments) {
   EXPECT_THROW(run(in, out, job.shape, {in, room.bytes}), std::invalid_argument);
 }
 
+class OptimizedSums : public testing::DeviceTest {};
+
+// A list has a kernel of its own, which is one block up to 32,768 floats or 65,536 halves.
+TEST_F(OptimizedSums, ListsOfOneBlockAndOfMany) {
+  for (const std::size_t n : {32768, 32769, 200003}) {
+    expect_right<float>("optimized", {n, 1}, {n % 2, 0, 0});
+    expect_right<__half>("optimized", {2 * n - 1, 1}, {n % 2, 0, 0});
+  }
+  expect_right<float>("optimized", {50001, 1, 3});
+}
+
+TEST_F(OptimizedSums, EveryPlaceInAPackGivesTheSameBits) {
+  const auto expect_same = [](auto zero, Shape shape) {
+    using T = decltype(zero);
+    const std::vector<T> items = random_reals<T>(shape.rows * shape.columns, 1);
+    const std::vector<float> aligned = sums_of("optimized", shape, items);
+    for (std::size_t offset = 1; offset < 16 / sizeof(T); ++offset) {
+      Job<T> job("optimized", shape, {offset, 0, 0});
+      job.load(items, kFixedRoundings);
+      job.launch();
+      EXPECT_OK(first_problem({job.check(), job.out.check(aligned, Match::kBits)}))
+          << shape.rows << "x" << shape.columns << ", offset " << offset;
+    }
+  };
+  // A list; rows shorter than a pack; odd rows in several segments; fewer items than a pack.
+  for (const Shape shape : {Shape{5003, 1}, {1501, 3}, {21, 265}, {1, 3}}) {
+    expect_same(0.0F, shape);
+    expect_same(__half{}, shape);
+  }
+}
+
 class Serialized : public testing::DeviceTest {};
 
 TEST_F(Serialized, WorkspaceDoesNotGrowWithTheSplits) {
@@ -303,6 +334,7 @@ TEST_P(ColumnSumsOnGpu, TwoStreamsAndGraphReplays) {
   Job<float> second(GetParam(), {1000003, 1});
   testing::expect_right_on_two_streams(first, second);
   testing::expect_right_in_graph_replays(first);
+  testing::expect_right_in_graph_replays(second);
 }
 
 TEST_P(ColumnSumsOnGpu, MoreSegmentsThanAGridHasRows) {

@@ -99,7 +99,7 @@ Plan tuned_plan(Shape shape) {
     widest /= 2;
   }
   // More blocks finish more evenly, but each leaves a row of partials.
-  return cut<T>(shape, widest, (shape.columns <= 4 ? 32 : 8) * multiprocessors);
+  return cut<T>(shape, widest, 8 * multiprocessors);
 }
 
 /// Cuts for summing what the blocks of `plan` stored, a row for each slice, with one block for each segment.

@@ -7,10 +7,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <type_traits>
 
 #include "04_matmul_coalescing/output.cuh"
+#include "05_grid_reduction/kernels/loaded_pack.cuh"
 #include "05_grid_reduction/kernels/plan.hpp"
 
 namespace course::grid_reduction {
@@ -31,9 +30,9 @@ class SliceSums {
         width_(static_cast<unsigned>(smaller<std::size_t>(plan.width, plan.columns - first_column_))) {
     // Each slot adds the same items in the same order either way, so alignment does not change the bits.
     if (packs_are_aligned(in, plan)) {
-      fill<kPackItems<T>>(threadIdx.x * kPackItems<T>, in, plan, slice);
+      fill<true>(in, plan, slice);
     } else {
-      for (unsigned slot = threadIdx.x; slot < kSlots<T>; slot += kThreads) fill<1>(slot, in, plan, slice);
+      fill<false>(in, plan, slice);
     }
     __syncthreads();
     fold(plan.down, plan.width);
@@ -54,40 +53,49 @@ class SliceSums {
 
   __device__ static bool packs_are_aligned(const T* in, const Plan& plan) {
     const auto whole = [](std::size_t items) { return items % kPackItems<T> == 0; };
-    const bool as_one_list =
-        plan.segments == 1 && whole(plan.down * plan.columns) && whole(plan.rows * plan.columns);
+    const bool as_one_list = plan.segments == 1 && whole(plan.down * plan.columns);
     return is_aligned(in, 16) && (whole(plan.columns) || as_one_list);
   }
 
-  // Sums all that falls on `kCount` slots from `slot` on.
-  template <int kCount>
-  __device__ void fill(unsigned slot, const T* in, const Plan& plan, unsigned slice) const {
-    const std::size_t first_row = slice * plan.slice_rows;
+  // Sums all that falls on this thread's slots. They are a pack's worth, and so are their items in memory. A
+  // pack may run on past the segment or past `plan.down` rows, into slots that nobody reads.
+  template <bool kAligned>
+  __device__ void fill(const T* in, const Plan& plan, unsigned slice) const {
+    constexpr int kCount = kPackItems<T>;
+    const unsigned slot = threadIdx.x * kCount;
     const unsigned row = slot / plan.width;
     const unsigned column = slot % plan.width;
+    const std::size_t first_row = slice * plan.slice_rows;
+    const std::size_t step = plan.down * plan.columns;
     const bool used = row < plan.down && column < width_;
-    const std::size_t rows = used ? smaller(plan.slice_rows, plan.rows - first_row) : 0;
-    const T* from = in + (first_row + row) * plan.columns + first_column_ + column;
+    const std::size_t end = used ? smaller(first_row + plan.slice_rows, plan.rows) * plan.columns : 0;
+    const unsigned wanted = plan.segments == 1 ? kCount : width_ - column;
+    // But a pack must not run past the matrix.
+    const std::size_t count = plan.rows * plan.columns;
+    const std::size_t packs_end = smaller<std::size_t>(end, count < kCount ? 0 : count - kCount + 1);
 
-    // Loads stay as plain bits in whole registers until all have started: to unpack one is to wait for it.
-    using Bits = std::conditional_t<kCount == 1, unsigned, uint4>;
-    using Stored = std::conditional_t<sizeof(T) * kCount == 2, std::uint16_t, Bits>;
-    // Narrow loads need more company to keep as many bytes in flight.
-    constexpr unsigned kLoads = kCount == 1 ? 4 * kLoadsInFlight : kLoadsInFlight;
+    // Unaligned halves take more registers, and there are only 64.
+    constexpr int kLoads = !kAligned && sizeof(T) == 2 ? kLoadsInFlight / 2 : kLoadsInFlight;
     Run<float, kCount> sums = {};
-    for (auto left = static_cast<std::int64_t>(rows - row); left > 0; left -= kLoads * plan.down) {
-      Bits loaded[kLoads] = {};
+    std::size_t at = (first_row + row) * plan.columns + first_column_ + column;
+    while (at < packs_end) {
+      LoadedPack<T, kAligned> loaded[kLoads];
 #pragma unroll
-      for (unsigned i = 0; i < kLoads; ++i, from += plan.down * plan.columns) {
-        if (i * plan.down < left) loaded[i] = *reinterpret_cast<const Stored*>(from);
+      for (auto& pack : loaded) {
+        if (at >= packs_end) continue;
+        pack.load(in + at, wanted);
+        at += step;
       }
 #pragma unroll
-      for (const Bits& bits : loaded) {
-        T items[kCount];
-        std::memcpy(static_cast<void*>(items), &bits, sizeof(items));
+      for (const auto& pack : loaded) {
+        const Pack<T> items = pack.items();
 #pragma unroll
-        for (int i = 0; i < kCount; ++i) sums.item[i] += static_cast<float>(items[i]);
+        for (int i = 0; i < kCount; ++i) sums.item[i] += static_cast<float>(items.item[i]);
       }
+    }
+    if (at < end) {
+#pragma unroll
+      for (int i = 0; i < kCount; ++i) sums.item[i] += at + i < count ? static_cast<float>(in[at + i]) : 0;
     }
     run_at<kCount>(slots() + slot) = sums;
   }
