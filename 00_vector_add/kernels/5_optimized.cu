@@ -31,14 +31,19 @@ template <typename T>
 __global__ void add_unaligned(const T* a, const T* b, T* out, std::size_t n) {
   constexpr std::size_t kItems = Pack<T>::kSize;
   const std::size_t first = blockIdx.x * kItems * kThreads + threadIdx.x;
-  if (first + (kItems - 1) * kThreads < n) {
-    T sums[kItems];
+  // All the loads come first, so that none waits for another, in the ragged last block too.
+  T a_items[kItems] = {};
+  T b_items[kItems] = {};
 #pragma unroll
-    for (std::size_t k = 0; k < kItems; ++k) sums[k] = a[first + k * kThreads] + b[first + k * kThreads];
+  for (std::size_t k = 0; k < kItems; ++k) {
+    const std::size_t i = first + k * kThreads;
+    if (i < n) a_items[k] = a[i];
+    if (i < n) b_items[k] = b[i];
+  }
 #pragma unroll
-    for (std::size_t k = 0; k < kItems; ++k) out[first + k * kThreads] = sums[k];
-  } else {
-    for (std::size_t i = first; i < n; i += kThreads) out[i] = a[i] + b[i];
+  for (std::size_t k = 0; k < kItems; ++k) {
+    const std::size_t i = first + k * kThreads;
+    if (i < n) out[i] = a_items[k] + b_items[k];
   }
 }
 
