@@ -11,6 +11,10 @@
 #include "testing/fixtures.hpp"
 
 namespace course::scan {
+
+// In look_back_test.cu. Tile t's own sum is t + 1, and only the first `finished` tiles have a running sum.
+unsigned sum_seen_by(unsigned tile, unsigned finished);
+
 namespace {
 
 // How far the input, the output and the workspace are moved, in elements.
@@ -167,7 +171,11 @@ TEST_P(Scan, RefusesBadArguments) {
 
 class OptimizedScan : public testing::DeviceTest {};
 
-// More than 32 tiles, so that a look-back may need more than one round.
+TEST_F(OptimizedScan, ALookBackOfAnyNumberOfRounds) {
+  for (const unsigned finished : {0, 1, 36, 37, 68, 69, 100})
+    EXPECT_EQ(sum_seen_by(100, finished), 5050U) << finished;
+}
+
 TEST_F(OptimizedScan, ManyTilesUnderManySchedules) {
   Job<std::int32_t> job("optimized", 300007);
   job.load(1);

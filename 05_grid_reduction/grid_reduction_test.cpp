@@ -354,6 +354,20 @@ TEST_P(ColumnSumsOnGpu, IndicesPast32Bits) {
   EXPECT_OK(job.out.check(expected));
 }
 
+class OptimizedSumsOnGpu : public testing::GpuTest {};
+
+TEST_F(OptimizedSumsOnGpu, AListPast32Bits) {
+  constexpr std::size_t kCount = (std::size_t{1} << 32) + 11;
+  if (free_device_bytes() < 3 * kCount) GTEST_SKIP() << "needs 12 GiB of device memory";
+  Job<__half> job("optimized", {kCount, 1});
+  job.in.fill_bytes(0);
+  job.in.upload({__half(1.0F)}, 0);
+  job.in.upload({__half(2.0F)}, kCount - 11);
+  job.in.upload({__half(4.0F)}, kCount - 1);
+  job.launch();
+  EXPECT_OK(compare(job.out.download(), {7}));
+}
+
 class TurnsOnGpu : public testing::StepTest<testing::GpuTest> {};
 
 TEST_P(TurnsOnGpu, AThousandLaunchesGiveTheSameBitsWithFarMoreBlocksThanFit) {

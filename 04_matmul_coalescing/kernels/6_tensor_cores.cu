@@ -10,9 +10,9 @@ namespace course::matmul_coalescing {
 namespace {
 
 template <int kWidth>
-using Large = TensorTile<128, 64, 64, 32, 3, kWidth>;
+using Large = TensorTile<128, 64, 64, kWidth>;
 template <int kWidth>
-using Small = TensorTile<32, 64, 16, 32, 3, kWidth>;
+using Small = TensorTile<32, 64, 16, kWidth>;
 
 template <typename TileType>
 __global__ __launch_bounds__(TileType::kThreads, 1) void multiply_on_tensor_cores(Product p) {

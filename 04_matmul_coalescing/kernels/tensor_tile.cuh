@@ -35,14 +35,14 @@ struct Split {
 /// The instruction fixes which lane holds which place of its small matrices, but not which k or which column
 /// of ours a place stands for. They are chosen so that a lane's operands, and its sums, are neighbours in
 /// memory. `kWidth` is 4 if the rows of A, B and C are all aligned, and otherwise 1.
-template <int kTileRows, int kTileColumns, int kWarpRows, int kSlabDepth, int kRingStages, int kWidth>
+template <int kTileRows, int kTileColumns, int kWarpRows, int kWidth>
 class TensorTile {
  public:
   static constexpr int kRows = kTileRows;                        ///< The tile's height.
   static constexpr int kColumns = kTileColumns;                  ///< Its width.
-  static constexpr int kDepth = kSlabDepth;                      ///< The values of k in a slab.
+  static constexpr int kDepth = 32;                              ///< The values of k in a slab.
   static constexpr int kThreads = kRows / kWarpRows * kColumns;  ///< The block's size.
-  static constexpr int kStages = kRingStages;                    ///< The slabs in the ring.
+  static constexpr int kStages = 3;                              ///< The slabs in the ring.
 
   /// The same tile for the same threads, on the plain cores.
   using Plain = Tile<kRows, kColumns, 16, std::max(kWarpRows / 8, 4), smaller(kWarpRows / 4, 8), kWidth>;
@@ -56,8 +56,8 @@ class TensorTile {
     __device__ float* a_at(int row, int k) { return &a[row][k]; }
   };
 
-  using WindowOfA = Window<kRows, kDepth, kWidth, smaller(kDepth, 32) / kWidth, kThreads>;  ///< Copies A.
-  using WindowOfB = Window<kDepth, kColumns, kWidth, (kWidth == 4 ? 16 : 32), kThreads>;    ///< Copies B.
+  using WindowOfA = Window<kRows, kDepth, kWidth, kDepth / kWidth, kThreads>;             ///< Copies A.
+  using WindowOfB = Window<kDepth, kColumns, kWidth, (kWidth == 4 ? 16 : 32), kThreads>;  ///< Copies B.
 
   /// Works out the sums of tile number `tile`. All threads call it.
   __device__ TensorTile(const Product& p, unsigned tile)

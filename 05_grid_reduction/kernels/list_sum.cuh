@@ -29,7 +29,7 @@ unsigned list_blocks(Shape shape) {
 /// Each block writes the sum of its share of the `n` items to its own place in `sums`.
 template <typename T, bool kAligned>
 __global__ __launch_bounds__(kListThreads) void sum_list(const T* in, float* sums, std::size_t n) {
-  constexpr unsigned kRound = kListThreads * kListLoads;
+  constexpr std::size_t kRound = kListThreads * kListLoads;
   const std::size_t packs = n / Pack<T>::kSize;
   join_launch_chain();
 

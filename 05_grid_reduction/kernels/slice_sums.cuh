@@ -1,12 +1,11 @@
 /// @file
-/// The first half of every step but the naive one: a block sums its slice of a segment.
+/// The first half of a column sum from step 2 on: a block sums its slice of a segment.
 #pragma once
 
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
 #include <cstddef>
-#include <cstdint>
 
 #include "04_matmul_coalescing/output.cuh"
 #include "05_grid_reduction/kernels/loaded_pack.cuh"
@@ -54,7 +53,7 @@ class SliceSums {
   __device__ static bool packs_are_aligned(const T* in, const Plan& plan) {
     const auto whole = [](std::size_t items) { return items % kPackItems<T> == 0; };
     const bool as_one_list = plan.segments == 1 && whole(plan.down * plan.columns);
-    return is_aligned(in, 16) && (whole(plan.columns) || as_one_list);
+    return is_aligned(in, kPackBytes) && (whole(plan.columns) || as_one_list);
   }
 
   // Sums all that falls on this thread's slots. They are a pack's worth, and so are their items in memory. A

@@ -56,7 +56,7 @@ inline Plan cut(Shape shape) {
   const std::size_t slabs = std::max<std::size_t>(ceil_div(shape.k, Tile::kDepth), 1);
   const std::size_t slice_slabs = ceil_div(slabs, splits);
   const std::size_t slices = ceil_div(slabs, slice_slabs);
-  require_at_most(tiles * slices, 0x7fffffff, "blocks");
+  require_at_most(tiles * slices, kMaxGridX, "blocks");
   return {static_cast<unsigned>(tiles), static_cast<unsigned>(slices), slice_slabs * Tile::kDepth};
 }
 

@@ -28,8 +28,7 @@ __device__ inline std::size_t global_thread_index() {
   return static_cast<std::size_t>(blockIdx.x) * blockDim.x + threadIdx.x;
 }
 
-/// The width of shared memory's 32 banks. Wide async copies measure slower into an array that is aligned to
-/// less, as one is that the compiler happens to place after a small variable.
+/// The width of shared memory's 32 banks. Wide async copies measure faster into an array aligned to this.
 constexpr int kSharedRowBytes = 128;
 
 /// The block's dynamic shared memory, seen as one `T`. Launch with `sizeof(T)` bytes of it.

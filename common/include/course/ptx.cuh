@@ -76,7 +76,8 @@ __device__ void copy_or_zero_async(float* to, const float* from, bool inside) {
 #endif
 }
 
-/// The nearest TF32 number: a float with only 11 significant bits. A tie may go either way.
+/// The TF32 number nearest to a finite `value`: a float with only 11 significant bits. A tie may go either
+/// way.
 __device__ inline float round_to_tf32(float value) {
 #if __CUDA_ARCH__ >= 900
   unsigned bits = 0;
@@ -134,9 +135,9 @@ __device__ inline void join_launch_chain() {
 #endif
 }
 
-/// Launches `kernel`, which must call join_launch_chain() before it touches memory, such that its start-up
-/// overlaps the kernel before it. That needs compute capability 9.0, and CUDA 12.3 for graphs; otherwise it
-/// is a plain launch.
+/// Launches `kernel`, which must call join_launch_chain() before it reads or writes memory (it may prefetch
+/// sooner), such that its start-up overlaps the kernel before it. That needs compute capability 9.0, and
+/// CUDA 12.3 for graphs; otherwise it is a plain launch.
 template <typename... Parameters, typename... Arguments>
 void launch_early(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, std::size_t shared_bytes,
                   cudaStream_t stream, Arguments... arguments) {
