@@ -37,8 +37,10 @@ __global__ void add_unaligned(const T* a, const T* b, T* out, std::size_t n) {
 #pragma unroll
   for (std::size_t k = 0; k < kItems; ++k) {
     const std::size_t i = first + k * kThreads;
-    if (i < n) a_items[k] = a[i];
-    if (i < n) b_items[k] = b[i];
+    if (i < n) {
+      a_items[k] = a[i];
+      b_items[k] = b[i];
+    }
   }
 #pragma unroll
   for (std::size_t k = 0; k < kItems; ++k) {
